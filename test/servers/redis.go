@@ -48,8 +48,7 @@ func StartRedisProgram(t testing.TB, program string, options ...string) *Redis {
 // RestartEmpty kills the server and starts it with no data.
 func (r *Redis) RestartEmpty(t testing.TB) {
 	t.Helper()
-	r.Kill()
-	require.NoError(t, os.RemoveAll(r.data()))
+	r.Destroy(t)
 	require.NoError(t, os.Mkdir(r.data(), 0o700))
 	r.Start(t)
 }

@@ -77,8 +77,9 @@ func (s *SQL) Restart(t testing.TB) {
 // StartReplica starts a read-only server that follows s. It restarts s.
 func (s *SQL) StartReplica(t testing.TB) *SQL {
 	t.Helper()
-	replica := newSQL(t, s.flavor, s.CA)
-	run(t, exec.Command("cp", "-Rp", string(s.Snapshot(t))+"/.", replica.data()))
+	replica, snapshot := newSQL(t, s.flavor, s.CA), s.Snapshot(t)
+	run(t, exec.Command("cp", "-Rp", string(snapshot)+"/.", replica.data()))
+	snapshot.Discard(t)
 	s.flavor.follow(t, replica, s)
 	return replica
 }

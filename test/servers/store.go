@@ -62,11 +62,23 @@ func (p *Process) Snapshot(t testing.TB) Snapshot {
 	return Snapshot(snapshot)
 }
 
-// Restore kills the server and starts it on a snapshot.
-func (p *Process) Restore(t testing.TB, from Snapshot) {
+// Discard frees a snapshot before its test ends. Disks are kept in memory, so a long test cannot keep them all.
+func (s Snapshot) Discard(t testing.TB) {
+	t.Helper()
+	require.NoError(t, os.RemoveAll(string(s)))
+}
+
+// Destroy kills the server and removes its disk. Its snapshots stay.
+func (p *Process) Destroy(t testing.TB) {
 	t.Helper()
 	p.Kill()
 	require.NoError(t, os.RemoveAll(p.data()))
+}
+
+// Restore kills the server and starts it on a snapshot.
+func (p *Process) Restore(t testing.TB, from Snapshot) {
+	t.Helper()
+	p.Destroy(t)
 	run(t, exec.Command("cp", "-Rp", string(from), p.data()))
 	p.Start(t)
 }

@@ -120,6 +120,7 @@ func (s *shop) restore(st *store) {
 
 func (s *shop) snapshot(st *store) {
 	st.oldAsOf.Store(time.Now().UnixNano())
+	st.old.Discard(s)
 	st.old = st.store().Snapshot(s)
 }
 
@@ -141,7 +142,7 @@ func (s *shop) storeFaults(st *store) []fault {
 			replica, promote := st.lagging(s)
 			time.Sleep(lasts)
 			st.inDoubt.Store(true)
-			st.store().Kill()
+			st.store().Destroy(s)
 			promote()
 			st.server = replica
 			st.proxy.Point(replica.store().Process)

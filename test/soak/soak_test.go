@@ -76,7 +76,7 @@ func TestSoak(t *testing.T) {
 			s.Shuffle(len(faults), func(i, j int) { faults[i], faults[j] = faults[j], faults[i] })
 		}
 		f := faults[n%len(faults)]
-		t.Logf("%4.0fs %s", time.Since(began).Seconds(), f.name)
+		t.Logf("%4.0fs, %d numbers, fault %d: %s", time.Since(began).Seconds(), s.taken(), n+1, f.name)
 		f.strike()
 		struck[f.name]++
 		s.awaitHealth()
