@@ -1,6 +1,7 @@
 package seq_test
 
 import (
+	"context"
 	"testing"
 	"time"
 
@@ -46,6 +47,19 @@ func TestAnErrorEvictsUntilAProbeRescues(t *testing.T) {
 		r.live(10 * time.Second)
 		assert.Equal(w, seq.Healthy, r.condition(1))
 		assert.Equal(w, []int{5, 5}, w.slotsOf(r.take(10, seq.Plain)))
+	})
+}
+
+func TestAProbeThatIsCalledOffEvictsNothing(t *testing.T) {
+	inWorld(t, 1, func(w *world) {
+		r := w.replica(everything)
+		r.take(1, seq.Plain)
+		w.stores[0].set(faults{delay: time.Hour})
+		ctx, cancel := context.WithTimeout(w.Context(), defaults.Timeout/2)
+		defer cancel()
+		_ = r.Upkeep(ctx)
+		require.Error(w, ctx.Err(), "no probe was under way")
+		assert.Equal(w, seq.Healthy, r.condition(0))
 	})
 }
 

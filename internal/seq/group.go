@@ -147,9 +147,10 @@ func (g *Group) probe(ctx context.Context, c *config, m member) {
 	if err == nil {
 		err = m.fence.Refresh(ctx)
 	}
-	if err != nil {
+	switch {
+	case err == nil:
+		m.health.rescued(took, c.Settings)
+	case ctx.Err() == nil: // A probe that was called off says nothing of the partition.
 		m.health.failed(g.clock.Now(), err)
-		return
 	}
-	m.health.rescued(took, c.Settings)
 }
