@@ -80,7 +80,8 @@ type CodeCampaignSpec struct {
 	// +optional
 	UsesPerSubject int64 `json:"usesPerSubject,omitempty"`
 
-	// Delivery is how the codes reach people. Any but Export needs a format with history.
+	// Delivery is how the codes reach people. Export gives them all as a list, and Assign gives them one by one.
+	// AssignBound does too, and then only the subject that a code was given to can redeem it. Any but Export needs a format with history.
 	// +kubebuilder:default=Export
 	// +optional
 	Delivery Delivery `json:"delivery,omitempty"`
@@ -113,8 +114,7 @@ type CodeCampaignSpec struct {
 	Adopt *Adoption `json:"adopt,omitempty"`
 }
 
-// A Delivery is how a campaign's codes reach people. Export gives them all as a list, and Assign gives them one by one.
-// AssignBound does too, and then only the subject that a code was given to can redeem it.
+// A Delivery is how a campaign's codes reach people.
 //
 // +kubebuilder:validation:Enum=Export;Assign;AssignBound
 type Delivery string

@@ -10,7 +10,7 @@ type Fence struct {
 	Headroom Duration `json:"headroom,omitempty"`
 
 	// MinHeadroom is how many numbers of each key flow without the ledger, however quiet the key has been.
-	// A store's restart skips up to twice as many. It is cut to 0.5% of a key's range.
+	// A store's restart skips up to twice as many. It is cut to 0.5% of a key's range. It is never less than 100 ticks, which is the default.
 	// +optional
 	MinHeadroom *Number `json:"minHeadroom,omitempty"`
 

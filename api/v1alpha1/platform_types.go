@@ -10,12 +10,12 @@ import (
 
 // Metadata is labels and annotations for objects that the operator makes.
 type Metadata struct {
-	// Labels are added to each object. There may be 64. Ordinal's own labels cannot be replaced.
+	// Labels are added to what the operator makes. There may be 64. Ordinal's own labels cannot be replaced.
 	// +kubebuilder:validation:MaxProperties=64
 	// +nullable
 	// +optional
 	Labels map[string]string `json:"labels,omitempty"`
-	// Annotations are added to each object. There may be 64, of 16 KiB in all.
+	// Annotations are added to what the operator makes. There may be 64, of 16 KiB in all.
 	// +kubebuilder:validation:MaxProperties=64
 	// +nullable
 	// +optional

@@ -107,8 +107,9 @@ spec:
                 type: integer
               delivery:
                 default: Export
-                description: Delivery is how the codes reach people. Any but Export
-                  needs a format with history.
+                description: |-
+                  Delivery is how the codes reach people. Export gives them all as a list, and Assign gives them one by one.
+                  AssignBound does too, and then only the subject that a code was given to can redeem it. Any but Export needs a format with history.
                 enum:
                 - Export
                 - Assign

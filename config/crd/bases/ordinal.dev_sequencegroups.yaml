@@ -1398,8 +1398,8 @@ spec:
                       annotations:
                         additionalProperties:
                           type: string
-                        description: Annotations are added to each object. There may
-                          be 64, of 16 KiB in all.
+                        description: Annotations are added to what the operator makes.
+                          There may be 64, of 16 KiB in all.
                         maxProperties: 64
                         nullable: true
                         type: object
@@ -1414,8 +1414,8 @@ spec:
                       labels:
                         additionalProperties:
                           type: string
-                        description: Labels are added to each object. There may be
-                          64. Ordinal's own labels cannot be replaced.
+                        description: Labels are added to what the operator makes.
+                          There may be 64. Ordinal's own labels cannot be replaced.
                         maxProperties: 64
                         nullable: true
                         type: object
@@ -2003,7 +2003,7 @@ spec:
                   minHeadroom:
                     description: |-
                       MinHeadroom is how many numbers of each key flow without the ledger, however quiet the key has been.
-                      A store's restart skips up to twice as many. It is cut to 0.5% of a key's range.
+                      A store's restart skips up to twice as many. It is cut to 0.5% of a key's range. It is never less than 100 ticks, which is the default.
                     pattern: ^(0|[1-9][0-9]{0,18})$
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
@@ -2102,16 +2102,16 @@ spec:
                   annotations:
                     additionalProperties:
                       type: string
-                    description: Annotations are added to each object. There may be
-                      64, of 16 KiB in all.
+                    description: Annotations are added to what the operator makes.
+                      There may be 64, of 16 KiB in all.
                     maxProperties: 64
                     nullable: true
                     type: object
                   labels:
                     additionalProperties:
                       type: string
-                    description: Labels are added to each object. There may be 64.
-                      Ordinal's own labels cannot be replaced.
+                    description: Labels are added to what the operator makes. There
+                      may be 64. Ordinal's own labels cannot be replaced.
                     maxProperties: 64
                     nullable: true
                     type: object
