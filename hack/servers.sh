@@ -26,6 +26,7 @@ mariadbd,mariadb-install-db  -                  mariadb-server     mariadb
 memcached                    -                  memcached          memcached
 pgbouncer                    -                  pgbouncer          pgbouncer
 redis-cli,redis-benchmark    redis-server       redis-tools        redis
+curl                         curl               curl               curl
 grpcurl                      grpcurl            -                  grpcurl
 prometheus,promtool          prometheus         prometheus         prometheus
 node,npm                     nodejs             -                  node
