@@ -119,7 +119,7 @@ func (s *shop) taker(r *replica, p protocols.Protocol) func(context.Context) {
 			c, _ = protocols.Dial(p, r.addresses[p], "", nil) // it connects on first use
 			connectedAt = now
 		}
-		numbers, err := c.Next(ctx, "order", []int{1, 2000}[rand.IntN(2)], "")
+		numbers, err := c.Next(ctx, "order", []int{1, 4000}[rand.IntN(2)], "")
 		if err == nil {
 			s.numbers.Add(numbers...)
 			s.note(slices.Max(numbers))
