@@ -22,7 +22,9 @@ type cluster struct {
 	all []*replica
 	// released says that new processes are of the first release, which has no keeper.
 	released bool
-	stopped  bool
+	// elders are all the processes of that release that it has had.
+	elders  []*replica
+	stopped bool
 }
 
 // A ledger is a cell, with what the harness knows of it.
@@ -131,7 +133,9 @@ type formerPlan struct {
 func (c *cluster) newProcess() *replica {
 	c.processes++
 	r := &replica{process: &process{world: c.world, id: c.processes}, cluster: c, released: c.released, ceilings: [slots]ticks{{}, {}}}
-	c.all = append(c.alive(), r)
+	if c.all = append(c.alive(), r); r.released {
+		c.elders = append(c.elders, r)
+	}
 	return r
 }
 

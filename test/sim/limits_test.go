@@ -65,7 +65,8 @@ var limits = []limit{
 		return (believed && (c.ledgerLacks(p) || c.needsCopy(p)) || p.believed && c.ledgerLacks(p)) && c.countersLack(p)
 	}},
 	{"A ledger of the first release is behind, and so is the store", func(c *cluster, p *partition) bool {
-		released := c.released || c.looksReleased(p) || slices.ContainsFunc(c.alive(), func(r *replica) bool { return r.released })
+		// What such a replica has raised is in no copy, so it goes with the ledger and stays lost after the replica has ended.
+		released := c.released || c.looksReleased(p) || slices.ContainsFunc(c.elders, func(r *replica) bool { return !r.dead || c.ledgerBelow(p, r.ceilings[p.slot]) })
 		return released && c.ledgerLacks(p) && c.countersLack(p)
 	}},
 	{"Two ledgers share a store that goes back", func(c *cluster, p *partition) bool {

@@ -178,9 +178,12 @@ func (g *group) tops(p *partition) ticks {
 }
 
 // ledgerLacks reports whether the ledger alone would let a tick be issued again.
-func (c *cluster) ledgerLacks(p *partition) bool {
+func (c *cluster) ledgerLacks(p *partition) bool { return c.ledgerBelow(p, c.tops(p)) }
+
+// ledgerBelow reports whether any of some ticks lies above its ceiling in the ledger.
+func (c *cluster) ledgerBelow(p *partition, tops ticks) bool {
 	record := c.ledgers[p.slot].content.Content
-	for series, top := range c.tops(p) {
+	for series, top := range tops {
 		w, _ := record.Window(series)
 		if key := record.Keys[series.Key]; w.Ceiling < top && (key == nil || series.Period == "" || series.Period > key.Pruned) {
 			return true
