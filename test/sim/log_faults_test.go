@@ -132,6 +132,7 @@ func (o *site) unseen() bool {
 
 // observe follows what the places vouch for.
 func (o *site) observe() {
+	o.observeAcceptance()
 	anyVouches := o.primary.vouches()
 	if anyVouches {
 		o.highest.Merge(o.primary.copied.content.Content)

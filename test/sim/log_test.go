@@ -293,6 +293,9 @@ func (o *site) acceptWith(token string, skip *int64) {
 	o.note("the person accepts %s", token)
 	o.answers++
 	o.acceptLoss, o.skip, o.acceptedAt = token, skip, o.now
+	if o.rival != nil {
+		o.acceptedMark = new(o.active.ledger.content.Content.Mark)
+	}
 	o.publish()
 }
 

@@ -16,6 +16,8 @@ type logTruth struct {
 	tops map[series]seq.Number
 	// storeLostAt is when the store last lost rows, and acceptedAt when a person last accepted a loss. A split brain loses rows until it ends.
 	storeLostAt, acceptedAt instant
+	// acceptedMark is the ledger's mark at an acceptance in a split brain, until that mark moves.
+	acceptedMark *eventlog.Mark
 	// storeLosses and ledgersLost are all that there have been, and lapses is when the long leases ran out.
 	storeLosses         []storeLoss
 	ledgersLost, lapses []instant
@@ -62,6 +64,17 @@ func (o *site) see(s *sight, call logCall) {
 // mayBeGone reports whether what a call showed may rightly be gone: the store may have lost it, and a person has accepted a loss since.
 func (o *site) mayBeGone(began instant) bool {
 	return o.acceptedAt >= began && (o.storeLostAt >= began || o.bothInDoubt)
+}
+
+// observeAcceptance dates an acceptance from when the log goes on. Until then a deposed primary that has the ledger's mark
+// rightly repeats the answers that the person has given up. If it confirms anything new, the acceptance does not cover that.
+func (o *site) observeAcceptance() {
+	if mark := o.active.ledger.content.Content.Mark; o.acceptedMark != nil && mark != *o.acceptedMark {
+		if mark.Epoch > o.acceptedMark.Epoch {
+			o.acceptedAt = o.now
+		}
+		o.acceptedMark = nil
+	}
 }
 
 // reach notes how far a series has come. The disk is told too, unless it may have changed under the call.
