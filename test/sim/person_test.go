@@ -80,7 +80,9 @@ func (g *group) truthfulAnswer(c *cluster, token string) *answer {
 		a.newSlots[p.slot] = len(tops) == 0
 		for series, top := range tops {
 			w, _ := l.Content.Window(series)
-			needs[series.Key], a.skip.Through = max(needs[series.Key], top-max(w.Ceiling, g.continuedTicks(p.slot, series))), max(a.skip.Through, series.Period)
+			// A skip counts from where another system had come, but a skip of 0 says that nothing was issued above the ceiling.
+			need := max(top-max(w.Ceiling, g.continuedTicks(p.slot, series)), min(1, top-w.Ceiling))
+			needs[series.Key], a.skip.Through = max(needs[series.Key], need), max(a.skip.Through, series.Period)
 			a.skip.Ticks = max(a.skip.Ticks, needs[series.Key])
 		}
 	}
