@@ -67,7 +67,7 @@ var limits = []limit{
 	{"A ledger of the first release is behind, and so is the store", func(c *cluster, p *partition) bool {
 		// What such a replica has raised is in no copy, so it goes with the ledger and stays lost after the replica has ended.
 		released := c.released || c.looksReleased(p) || slices.ContainsFunc(c.elders, func(r *replica) bool { return !r.dead || c.ledgerBelow(p, r.ceilings[p.slot]) })
-		return released && c.ledgerLacks(p) && c.countersLack(p)
+		return (released || c.newByReleasedPeer(p)) && c.ledgerLacks(p) && c.countersLack(p)
 	}},
 	{"Two ledgers share a store that goes back", func(c *cluster, p *partition) bool {
 		sharing := c.mayShare || len(c.clusters) > 1 && c.released || len(c.clusters) > 1 && c.someKeepNoCopy
@@ -115,6 +115,13 @@ func (c *cluster) looksNew(p *partition) bool {
 	return mayStartEmpty && !listed && len(c.tops(p)) > 0 && slices.ContainsFunc(c.storesInUse(p), func(s *store) bool {
 		return !knows(&s.primary.disk[p.slot].copy.content, p) && (s.keepsCopy || c.countersLack(p))
 	})
+}
+
+// newByReleasedPeer reports whether a partition's ledger shows nothing of it, while its peer has only a ledger of the first release, which lists nobody.
+func (c *cluster) newByReleasedPeer(p *partition) bool {
+	peer := c.partitions[1-p.slot]
+	s := c.manifest.on[peer.slot]
+	return s != nil && c.looksReleased(peer) && s.primary.copyOf(peer.slot).Claim.Term == 0 && !knows(c.ledgerOf(p.slot), p)
 }
 
 // onlyRememberedBy returns the peer's store, if a partition looks new but for that.
