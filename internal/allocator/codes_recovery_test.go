@@ -237,6 +237,43 @@ func TestCodesInARebuiltCluster(t *testing.T) {
 	}
 }
 
+// The backup has more redemptions than there have been since, so its count alone would not show that it lacks those.
+func TestABackupFromBeforeBothWereLostIsALoss(t *testing.T) {
+	for _, how := range []string{"set back", "wiped"} {
+		t.Run("the store was "+how, func(t *testing.T) {
+			t.Parallel()
+			redis := servers.StartRedis(t)
+			manifests := promo(&redis.Store)
+			first := newCheckout(t, local.New(t, manifests("", "tv", "")))
+			tv := local.Codes(t, first.Service, "tv")
+			first.awaitStamp()
+			early := redis.Snapshot(t)
+			first.await(redeemed, tv[0])
+			first.await(redeemed, tv[1])
+			first.stop()
+			late := redis.Snapshot(t)
+
+			var cluster *local.Cluster
+			if how == "wiped" {
+				redis.RestartEmpty(t) // That passes for a first start, and needs no answer.
+				cluster = local.New(t, manifests("", "tv", ""))
+			} else {
+				redis.Restore(t, early)
+				cluster = local.New(t, manifests("", "tv", ""))
+				held := newCheckout(t, cluster)
+				loss := held.await(allocator.RedemptionsLost, tv[2]).Loss
+				held.stop()
+				cluster.Apply(t, manifests("skip: 0, acceptLoss: "+loss, "tv", ""))
+			}
+			second := newCheckout(t, cluster)
+			second.await(redeemed, tv[2])
+
+			redis.Restore(t, late)
+			second.await(allocator.RedemptionsLost, tv[2])
+		})
+	}
+}
+
 func TestClustersThatShareALedgerRedeemEachCodeOnce(t *testing.T) {
 	t.Parallel()
 	store, control := servers.StartRedis(t), servers.StartPostgreSQL(t)

@@ -191,6 +191,7 @@ func (k *Keeper) Enrol(ctx context.Context) error {
 		if f.History {
 			r.noteHistory()
 		}
+		r.Epoch = cmp.Or(r.Epoch, epochAfter(0, now))
 		r.take(f)
 		r.allow(f)
 		r.noteEnds(f, now)
@@ -229,7 +230,7 @@ func (f Format) open(ctx context.Context, store Store, r Register) (map[Bitmap]H
 		if _, misfit := r.Place(c, f.Range); misfit != nil || e.Opened || e.Count == 0 {
 			continue
 		}
-		head, err := f.openOne(ctx, store, c)
+		head, err := f.openOne(ctx, store, c, r.Epoch)
 		if err != nil {
 			return nil, err
 		}
@@ -243,10 +244,10 @@ func (f Format) open(ctx context.Context, store Store, r Register) (map[Bitmap]H
 
 // openOne returns the head of a campaign's bitmap. With history it creates one only to hold the spent codes of an adoption.
 // It looks for one all the same, since a campaign that the records have forgotten may have left it.
-func (f Format) openOne(ctx context.Context, store Store, c Campaign) (Head, error) {
+func (f Format) openOne(ctx context.Context, store Store, c Campaign, epoch int64) (Head, error) {
 	bitmap := BitmapOf(f.Key, c.Name)
 	if !f.History || c.Adopted {
-		if err := store.Open(ctx, bitmap, 1, c.Spent.Pages()); err != nil {
+		if err := store.Open(ctx, bitmap, epoch, c.Spent.Pages()); err != nil {
 			return Head{}, err
 		}
 	}

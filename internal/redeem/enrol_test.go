@@ -84,7 +84,8 @@ func TestACrashAtAnyStepGivesTheSameRuns(t *testing.T) {
 		}, record.Registers["k"].Campaigns)
 		head, _, err := store.Apply(t.Context(), redeem.BitmapOf("k", "b"), redeem.Head{}, nil)
 		require.NoError(t, errors.Join(err, dir.Close()))
-		assert.Equal(t, redeem.Progress{Epoch: 1}, head.Progress)
+		assert.Positive(t, head.Epoch)
+		assert.Equal(t, redeem.Progress{Epoch: record.Registers["k"].Epoch}, head.Progress)
 	}
 	assert.Greater(t, crashes, 12)
 }

@@ -64,7 +64,7 @@ func (k *Keeper) Configure(c Keeping) {
 	c.Group.HasData = func(ctx context.Context, _ Record) (bool, error) { return k.hasData(ctx, &c) }
 	c.Group.Sound = func(ctx context.Context, ledger Record) (recovery.Soundness, error) { return k.sound(ctx, &c, ledger) }
 	if c.AcceptLoss != "" && c.Skip != nil {
-		c.Group.Answer = &recovery.Answer[Record]{Loss: c.AcceptLoss, Apply: func(r *Record, _ bool) { c.Format.answer(r, c.AcceptLoss, *c.Skip) }}
+		c.Group.Answer = &recovery.Answer[Record]{Loss: c.AcceptLoss, Apply: func(r *Record, _ bool) { c.Format.answer(r, c.AcceptLoss, *c.Skip, k.clock.Now()) }}
 	}
 	k.mu.Lock()
 	defer k.mu.Unlock()

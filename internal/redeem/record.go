@@ -69,6 +69,8 @@ type FormatState struct {
 type Register struct {
 	Encoding
 	Campaigns map[string]Entry `json:"campaigns,omitempty"`
+	// Epoch is the one that a new bitmap gets. It is 0 in a register that only the first release has enrolled in.
+	Epoch int64 `json:"epoch,omitempty"`
 	// Floor and Forgotten are set when a person accepts the loss of both places. Floor is the least number that a later
 	// campaign takes. Forgotten are the campaigns that were declared then and were on no record, sorted.
 	Floor     int64    `json:"floor,omitempty"`
@@ -249,7 +251,7 @@ func (r Register) end() (end int64) {
 // merge adds what another copy knows. Where they clash, a run that was never opened gives way.
 // It adds all that it can, and returns the first clash that it could not settle.
 func (r *Register) merge(from Register) (disagreement error) {
-	r.Floor, r.Forgotten = max(r.Floor, from.Floor), sortedSet(r.Forgotten, from.Forgotten)
+	r.Epoch, r.Floor, r.Forgotten = max(r.Epoch, from.Epoch), max(r.Floor, from.Floor), sortedSet(r.Forgotten, from.Forgotten)
 	r.Prefixes = sortedSet(r.Prefixes, from.Prefixes)
 	if from.History {
 		r.noteHistory()

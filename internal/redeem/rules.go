@@ -6,6 +6,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"time"
 
 	"github.com/ordinal-operator/ordinal/internal/recovery"
 	"github.com/ordinal-operator/ordinal/internal/seq"
@@ -84,12 +85,13 @@ func (rules) TakeOver(*Record) {}
 // answer applies a person's answer to the loss of both places.
 //
 // Campaigns may have been enabled and forgotten. Those that are declared must be pinned, and all later ones start above
-// whatever the rest can have taken. Each tally gets the token as its own loss, so that the same answer covers a bitmap that is behind.
-func (f Format) answer(r *Record, token string, skip int64) {
+// whatever the rest can have taken. Each tally gets an epoch that no bitmap has. That makes an ordinary loss of it, which the same token accepts.
+func (f Format) answer(r *Record, token string, skip int64, now time.Time) {
 	register, ok := r.Registers[f.Key]
 	if !ok {
 		register.Encoding = f.Encoding
 	}
+	register.Epoch = epochAfter(register.Epoch, now)
 	register.Floor = register.next(f.Range) + skip
 	for _, c := range f.Campaigns {
 		if _, recorded := register.Campaigns[c.Name]; !recorded {
@@ -99,7 +101,7 @@ func (f Format) answer(r *Record, token string, skip int64) {
 	r.setRegister(f.Key, register)
 	for _, bitmap := range slices.Concat(register.opened(f.Key), slices.Collect(maps.Keys(r.Tallies))) {
 		tally := r.Tallies[bitmap]
-		tally.Loss, tally.Settled = token, false
+		tally.Progress, tally.Loss, tally.Settled = Progress{Epoch: epochAfter(tally.Epoch, now)}, token, false
 		r.setTally(bitmap, tally)
 	}
 }

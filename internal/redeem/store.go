@@ -30,11 +30,15 @@ func (b Bitmap) Campaign() string {
 
 // Progress is how far a bitmap has come. The zero Progress is that of one that is missing.
 type Progress struct {
-	// Epoch starts at 1, and is raised by each loss that is accepted.
+	// Epoch starts at that of the bitmap's Register, and is raised by each loss that is accepted.
 	Epoch int64 `json:"epoch"`
 	// Count is the number of bits that are set. No bit is ever cleared, so a lower count means that some were lost.
 	Count int64 `json:"count"`
 }
+
+// epochAfter uses the clock, so that an epoch is also above those that every place has forgotten.
+// Otherwise a backup from that forgotten time could be ahead of the ledger, and yet lack all that has been redeemed since.
+func epochAfter(epoch int64, now time.Time) int64 { return max(epoch+1, now.UnixMilli()) }
 
 // Behind reports whether p is less than other.
 func (p Progress) Behind(other Progress) bool {

@@ -37,6 +37,7 @@ var plantedInCodes = []bug{
 	{"a format with an earlier life is not new", "redeem/keeper.go", "c.Group.HasData = func", "c.Group.StartEmptyUntil = time.Time{}\nc.Group.HasData = func", redeemedTwice},
 	{"a second keeper of codes waits", "redeem/keeper.go", "c.Group.Sound = func", "c.Group.Store.Pulse = nil\nc.Group.Sound = func", twoKeepers},
 	{"a forgotten campaign waits for its pin", "redeem/enrol.go", "if slices.Contains(r.Forgotten, c.Name) && c.PublicCode == \"\" {", "if false {", renumbered},
+	{"an epoch is above those that are forgotten", "redeem/store.go", "max(epoch+1, now.UnixMilli())", "epoch + 1", redeemedTwice},
 	{"later campaigns start above the skip", "redeem/rules.go", "register.next(f.Range) + skip", "register.next(f.Range)", renumbered},
 }
 

@@ -67,7 +67,7 @@ func (r *codeReplica) Open(ctx context.Context, name redeem.Bitmap, epoch int64,
 	return r.call(ctx, &v.outage, func() error {
 		if b := v.bitmap(name); epoch > b.Epoch {
 			r.note("process %d gives %s the epoch %d", r.id, name, epoch)
-			b.Epoch, r.shop.epochs[name] = epoch, max(epoch, r.shop.epochs[name])
+			b.Epoch, r.shop.epochs[name] = epoch, epoch
 		}
 		return nil
 	})

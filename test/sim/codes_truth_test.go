@@ -24,7 +24,7 @@ const (
 type codeTruth struct {
 	spends map[redeem.Receipt]spend
 	wins   []*win
-	// epochs are the highest that any server has had.
+	// epochs are the latest that any server has been given.
 	epochs map[redeem.Bitmap]int64
 	// printed are the runs that some ledger has had as opened. highest is the end of all that were ever taken.
 	printed map[string]code.Run
