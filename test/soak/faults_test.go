@@ -116,12 +116,14 @@ func (s *shop) excusing(victims []*replica, strike func()) {
 func (s *shop) restore(st *store) {
 	st.inDoubt.Store(true)
 	st.store().Restore(s, st.old)
+	s.storeChangedAt = time.Now()
 }
 
 func (s *shop) snapshot(st *store) {
 	st.oldAsOf.Store(time.Now().UnixNano())
 	st.old.Discard(s)
 	st.old = st.store().Snapshot(s)
+	s.storeChangedAt = time.Now()
 }
 
 func (s *shop) storeFaults(st *store) []fault {
@@ -146,6 +148,7 @@ func (s *shop) storeFaults(st *store) []fault {
 			promote()
 			st.server = replica
 			st.proxy.Point(replica.store().Process)
+			s.storeChangedAt = time.Now()
 		}},
 	}
 }

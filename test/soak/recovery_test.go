@@ -20,6 +20,10 @@ import (
 	"github.com/ordinal-operator/ordinal/test/protocols"
 )
 
+// restamping is how long a store that has restarted may lack a stamp with no sign of it in status. A record that no call touches,
+// such as that of the bitmaps of a format with history, learns of the restart from its next beat, which comes every ten seconds.
+const restamping = 13 * time.Second
+
 // ledgerFaults lose the ledger, alone or with a store. A person answers only where one is asked to, and tells the truth.
 // A hold that is not expected gets no answer, and so fails the test.
 func (s *shop) ledgerFaults() []fault {
@@ -78,6 +82,7 @@ func (s *shop) ledgerFaults() []fault {
 	// Until every place has been stamped again, a second loss is rightly taken for part of the first.
 	for i, f := range all {
 		all[i].strike = func() {
+			time.Sleep(time.Until(s.storeChangedAt.Add(restamping)))
 			s.settle()
 			f.strike()
 			s.settle()

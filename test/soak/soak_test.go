@@ -37,6 +37,8 @@ type shop struct {
 	allocators []*replica
 	clerks     []*clerk
 	cashiers   []*cashier
+	// storeChangedAt is when a store last came back as another run.
+	storeChangedAt time.Time
 	load
 }
 
