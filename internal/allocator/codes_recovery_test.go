@@ -237,41 +237,47 @@ func TestCodesInARebuiltCluster(t *testing.T) {
 	}
 }
 
-// The backup has more redemptions than there have been since, so its count alone would not show that it lacks those.
 func TestABackupFromBeforeBothWereLostIsALoss(t *testing.T) {
 	for _, how := range []string{"set back", "wiped"} {
-		t.Run("the store was "+how, func(t *testing.T) {
+		t.Run("bitmaps in a store that was "+how, func(t *testing.T) {
 			t.Parallel()
-			redis := servers.StartRedis(t)
-			manifests := promo(&redis.Store)
-			first := newCheckout(t, local.New(t, manifests("", "tv", "")))
-			tv := local.Codes(t, first.Service, "tv")
-			first.awaitStamp()
-			early := redis.Snapshot(t)
-			first.await(redeemed, tv[0])
-			first.await(redeemed, tv[1])
-			first.stop()
-			late := redis.Snapshot(t)
-
-			var cluster *local.Cluster
-			if how == "wiped" {
-				redis.RestartEmpty(t) // That passes for a first start, and needs no answer.
-				cluster = local.New(t, manifests("", "tv", ""))
-			} else {
-				redis.Restore(t, early)
-				cluster = local.New(t, manifests("", "tv", ""))
-				held := newCheckout(t, cluster)
-				loss := held.await(allocator.RedemptionsLost, tv[2]).Loss
-				held.stop()
-				cluster.Apply(t, manifests("skip: 0, acceptLoss: "+loss, "tv", ""))
-			}
-			second := newCheckout(t, cluster)
-			second.await(redeemed, tv[2])
-
-			redis.Restore(t, late)
-			second.await(allocator.RedemptionsLost, tv[2])
+			restoreAForgottenBackup(t, &servers.StartRedis(t).Store, "", how == "wiped")
+		})
+		t.Run("a history in a store that was "+how, func(t *testing.T) {
+			t.Parallel()
+			restoreAForgottenBackup(t, &servers.StartPostgreSQL(t).Store, "history: true, ", how == "wiped")
 		})
 	}
+}
+
+// The backup has more redemptions than there have been since, so their number alone would not show that it lacks those.
+func restoreAForgottenBackup(t *testing.T, store *servers.Store, code string, wiped bool) {
+	manifests, early := promo(store), store.Snapshot(t)
+	first := newCheckout(t, local.New(t, manifests(code, "tv", "")))
+	tv := local.Codes(t, first.Service, "tv")
+	first.await(redeemed, tv[0])
+	if !wiped {
+		early = store.Snapshot(t)
+	}
+	for _, spent := range tv[1:4] {
+		first.await(redeemed, spent)
+	}
+	first.stop()
+	late := store.Snapshot(t)
+
+	store.Restore(t, early)
+	cluster := local.New(t, manifests(code, "tv", ""))
+	if !wiped { // An empty store passes for a first start, and needs no answer.
+		held := newCheckout(t, cluster)
+		loss := held.await(allocator.RedemptionsLost, tv[4]).Loss
+		held.stop()
+		cluster.Apply(t, manifests(code+"skip: 0, acceptLoss: "+loss, "tv", ""))
+	}
+	second := newCheckout(t, cluster)
+	second.await(redeemed, tv[4])
+
+	store.Restore(t, late)
+	second.await(allocator.RedemptionsLost, tv[4])
 }
 
 func TestClustersThatShareALedgerRedeemEachCodeOnce(t *testing.T) {

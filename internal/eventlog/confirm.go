@@ -148,12 +148,13 @@ func (l *Log[T]) merge(ctx context.Context, c *Config, receipts []*receipt, full
 			return errLacking
 		}
 		// It may be the ledger that went back, to a mark from before a loss. The copy then has a later one.
+		// A copy of an earlier term is another matter: if it is further, it is a backup from a time that this ledger never knew.
 		copied, err := l.readCopy(ctx, c)
 		if err != nil {
 			return err
 		}
-		if r.Mark.behind(copied.Mark) {
-			r.Merge(copied)
+		if r.Mark.behind(copied.Content.Mark) && copied.Claim.Term >= r.term {
+			r.Merge(copied.Content)
 			if f, err = l.compare(ctx, c, r, receipts); err != nil || !f.lacking {
 				return err
 			}
@@ -162,7 +163,7 @@ func (l *Log[T]) merge(ctx context.Context, c *Config, receipts []*receipt, full
 			r.Loss = lossPrefix + seq.Token(l.random)
 		}
 		f.loss.Token = r.Loss
-		f.loss.Missing, f.loss.Events, err = l.missing(ctx, c, *r, copied.Mark)
+		f.loss.Missing, f.loss.Events, err = l.missing(ctx, c, *r, copied.Content.Mark)
 		return err
 	})
 	return f, cmp.Or(err, unreported)
@@ -283,9 +284,9 @@ func (k keptLedger[T]) Update(ctx context.Context, keys seq.Keys, edit func(*rec
 	defer cancel()
 	var refusal error
 	entry, err := k.place.Update(ctx, keys, func(e *recovery.Entry[Record]) error {
-		e.Content.vouched = e.Vouches()
+		e.Content.vouched, e.Content.term = e.Vouches(), e.Claim.Term
 		refusal = edit(e)
-		e.Content.vouched = false
+		e.Content.vouched, e.Content.term = false, 0
 		return refusal
 	})
 	switch {

@@ -37,6 +37,9 @@ func (tx *Tx[T]) Doubts(p Place) bool {
 
 // holds reports whether the store has a mark, or has on record that it lacks it.
 func (tx *Tx[T]) holds(m Mark) (bool, error) {
+	if tx.head.Epoch < m.Epoch {
+		return false, nil // It may have the event, but has yet to go on from the answer that raised the mark's epoch.
+	}
 	if _, open := tx.OpenLoss(); open && tx.losses[len(tx.losses)-1].Replaces == m.Digest {
 		return true, nil
 	}
@@ -94,10 +97,17 @@ func (tx *Tx[T]) goOnFrom(kept *event[T], ledger Record, keepDoubted bool) error
 
 	tx.known.Mark = kept.mark()
 	count := kept.Count
-	if keepDoubted {
-		count, loss.Doubted = tx.head.Count, [2]int64{kept.Position + 1, tx.head.Position}
-	} else if err := tx.takeBack(kept.Position); err != nil {
+	switch whole, err := tx.has(ledger.Mark); {
+	case err != nil:
 		return err
+	case whole: // A person has answered that nothing is missing, and the store bears them out. Only the epoch changes.
+		count, missing = tx.head.Count, tx.head.Missing
+	case keepDoubted:
+		count, loss.Doubted = tx.head.Count, [2]int64{kept.Position + 1, tx.head.Position}
+	default:
+		if err := tx.takeBack(kept.Position); err != nil {
+			return err
+		}
 	}
 	e := tx.successor()
 	e.Epoch, e.Count, e.Missing, e.Horizon = loss.Epoch, count, missing, max(e.Horizon, ledger.Mark.Horizon)
@@ -153,11 +163,12 @@ func (tx *Tx[T]) accept() error {
 func epochAfter(epoch int64, now time.Time) int64 { return max(epoch+1, now.Unix()) }
 
 // answer applies a person's answer to the loss of both places. It gives the ledger a mark that no store holds, and so makes
-// an ordinary loss of it, which the same token accepts.
+// an ordinary loss of it, which the same token accepts. Even with no skip the epoch is new, since events may have been forgotten
+// that hand nothing out, and marks can be compared only along one chain.
 func (c *Config) answer(r *Record, now time.Time) {
-	if r.Loss = c.AcceptLoss; *c.Skip > 0 {
-		m := r.Mark
-		r.Mark = Mark{Epoch: epochAfter(m.Epoch, now), Digest: Digest(c.AcceptLoss), Count: m.Count, Missing: m.Missing + *c.Skip, Horizon: max(m.Horizon, c.Horizon())}
+	r.Loss, r.Mark.Epoch = c.AcceptLoss, epochAfter(r.Mark.Epoch, now)
+	if m := r.Mark; *c.Skip > 0 {
+		r.Mark = Mark{Epoch: m.Epoch, Digest: Digest(c.AcceptLoss), Count: m.Count, Missing: m.Missing + *c.Skip, Horizon: max(m.Horizon, c.Horizon())}
 	}
 }
 
@@ -196,7 +207,7 @@ func (l *Log[T]) goOn(ctx context.Context, c *Config) error {
 		if holds, err := tx.holds(ledger.Content.Mark); holds || err != nil {
 			return nil, err
 		}
-		kept, err := tx.lastConfirmed(copied.Mark)
+		kept, err := tx.lastConfirmed(copied.Content.Mark)
 		if err == nil {
 			err = tx.goOnFrom(kept, ledger.Content, c.KeepsDoubted)
 		}
@@ -217,14 +228,14 @@ func (l *Log[T]) acceptLoss(ctx context.Context, c *Config) error {
 }
 
 // readCopy returns the store's copy of the ledger, if there is one.
-func (l *Log[T]) readCopy(ctx context.Context, c *Config) (Record, error) {
+func (l *Log[T]) readCopy(ctx context.Context, c *Config) (recovery.Entry[Record], error) {
 	ctx, cancel := l.clock.WithTimeout(ctx, c.Keeping.Timeout)
 	defer cancel()
 	copied, err := read(ctx, c.Keeping.Store.Copy)
 	if errors.Is(err, recovery.ErrNoRights) {
-		return Record{}, nil
+		return recovery.Entry[Record]{}, nil
 	}
-	return copied.Content, err
+	return copied, err
 }
 
 func read(ctx context.Context, place recovery.Place[Record]) (recovery.Entry[Record], error) {

@@ -24,13 +24,14 @@ type Record struct {
 	// Leases, which are in a ledger only too, are by process.
 	Leases map[string]Lease `json:"leases,omitempty"`
 
-	// vouched says that the ledger had its stamp when this was read from it.
+	// vouched says that the ledger had its stamp when this was read from it, and term is that of its claim.
 	vouched bool
+	term    int64
 }
 
 // A Mark describes a log up to one of its events.
 type Mark struct {
-	// Epoch is raised each time that the log goes on from a store that has lost events.
+	// Epoch is raised each time that the log goes on from a store that has lost events, or may have.
 	Epoch  int64  `json:"epoch,omitempty"`
 	Length int64  `json:"length,omitempty"`
 	Digest Digest `json:"digest,omitempty"`
