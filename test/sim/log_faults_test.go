@@ -133,18 +133,14 @@ func (o *site) unseen() bool {
 // observe follows what the places vouch for.
 func (o *site) observe() {
 	o.observeAcceptance()
-	anyVouches := o.primary.vouches()
-	if anyVouches {
+	if o.primary.vouches() {
 		o.highest.Merge(o.primary.copied.content.Content)
 	}
 	for _, c := range o.clusters() {
 		if c.vouches() {
 			o.highest.Merge(c.ledger.content.Content)
 		}
-		anyVouches, o.bothInDoubt = anyVouches || c.vouches(), o.bothInDoubt || !c.vouches() && !o.primary.vouches()
-	}
-	if !anyVouches {
-		o.highest.Mark.Epoch, o.highest.Mark.Length = 0, 0
+		o.bothInDoubt = o.bothInDoubt || !c.vouches() && !o.primary.vouches()
 	}
 }
 

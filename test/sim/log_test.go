@@ -283,7 +283,7 @@ func (o *site) accept(loss eventlog.Loss) {
 	var skip *int64
 	if loss.BothPlaces {
 		o.awaitCalls()
-		skip = new(o.owner.truthfulSkip())
+		skip, o.highest = new(o.owner.truthfulSkip()), eventlog.Record{}
 	}
 	o.acceptWith(loss.Token, skip)
 	o.gapsAllowed = true

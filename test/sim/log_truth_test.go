@@ -27,7 +27,7 @@ type logTruth struct {
 	bothInDoubt, gapsAllowed bool
 	// settled says that the faults have ended, and that nothing is under way.
 	settled bool
-	// highest is the highest mark that a place has vouched for, since both were last in doubt.
+	// highest is the highest mark that a place has vouched for, since a person last answered the loss of both.
 	highest eventlog.Record
 }
 

@@ -102,7 +102,8 @@ func (g *group) force(c *cluster) {
 		return
 	}
 	g.fire(forcedAnswer)
-	if g.oneIn(2) {
+	// This goes round the limits, so it must itself leave out a ledger that is lost while a deposed primary still answers.
+	if g.oneIn(2) && !slices.ContainsFunc(g.stores, func(s *store) bool { return s.deposed != nil }) {
 		c.halt(false)
 		g.sleep(maxDelay)
 		for _, p := range g.inUse() {
