@@ -36,6 +36,7 @@ func TestOrdinal(t *testing.T) {
 		"a journal":      journal,
 		"incidents":      incidents,
 		"obstacles":      obstacles,
+		"the tutorial":   tutorial,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -18,12 +18,13 @@ const (
 	codesCutOff        fault = "codes: replica cut off from the ledger"
 	codesRestart       fault = "codes: store restart"
 	codesBothLost      fault = "codes: ledger and store lost together"
+	codesForgotten     fault = "codes: forgotten backup restored"
 	codesRebuild       fault = "codes: rebuilt cluster"
 	codesSecondCluster fault = "codes: second cluster"
 )
 
 func init() {
-	allFaults = append(allFaults, codesCutOff, codesRestart, codesBothLost, codesRebuild, codesSecondCluster)
+	allFaults = append(allFaults, codesCutOff, codesRestart, codesBothLost, codesForgotten, codesRebuild, codesSecondCluster)
 	planted = append(planted, plantedInCodes...)
 }
 
@@ -37,7 +38,7 @@ var plantedInCodes = []bug{
 	{"a format with an earlier life is not new", "redeem/keeper.go", "c.Group.HasData = func", "c.Group.StartEmptyUntil = time.Time{}\nc.Group.HasData = func", redeemedTwice},
 	{"a second keeper of codes waits", "redeem/keeper.go", "c.Group.Sound = func", "c.Group.Store.Pulse = nil\nc.Group.Sound = func", twoKeepers},
 	{"a forgotten campaign waits for its pin", "redeem/enrol.go", "if slices.Contains(r.Forgotten, c.Name) && c.PublicCode == \"\" {", "if false {", renumbered},
-	{"an epoch is above those that are forgotten", "redeem/store.go", "max(epoch+1, now.UnixMilli())", "epoch + 1", redeemedTwice},
+	{"an epoch is above those that are forgotten", "redeem/rules.go", "Progress{Epoch: epochAfter(tally.Epoch, now)}", "tally.Progress", redeemedTwice},
 	{"later campaigns start above the skip", "redeem/rules.go", "register.next(f.Range) + skip", "register.next(f.Range)", renumbered},
 }
 
@@ -169,12 +170,28 @@ func (s *shop) loseBoth() {
 		s.loseStoreAfterTakeOver()
 		return
 	}
-	steps := []func(){s.loseLedger, s.loseStore}
+	steps, forgotten := []func(){s.loseLedger, s.loseStore}, s.primary.codeDisk
 	first := s.IntN(2)
 	if steps[first](); s.oneIn(2) {
 		s.pause(pick(s.world, []time.Duration{time.Second / 2, 3 * time.Second}))
 	}
-	steps[1-first]()
+	if steps[1-first](); s.oneIn(2) {
+		s.restoreForgotten(forgotten)
+	}
+}
+
+// restoreForgotten has the shop go on from the loss of both places, and then brings back the disk from before it.
+func (s *shop) restoreForgotten(disk codeDisk) {
+	for range 8 {
+		s.pause(2 * time.Second)
+		s.answerLoss()
+		_ = s.redeem(s.replica(s.active, 0))
+	}
+	if s.mayLoseStore() {
+		s.fire(codesForgotten)
+		s.storeLost = true
+		s.changeStore(func() { *s.primary = *s.newServer(disk) })
+	}
 }
 
 // loseStoreAfterTakeOver strikes the moment that a rebuilt cluster's ledger has its stamp, before any checkpoint.

@@ -133,9 +133,7 @@ func (l codeLedger) Update(ctx context.Context, _ redeem.Selection, edit func(*r
 		record.Run = life
 		err := edit(&record)
 		next := cloneCodes(record)
-		for _, e := range next.Registers[formatKey].Campaigns {
-			l.replica.shop.highest = max(l.replica.shop.highest, e.End())
-		}
+		l.replica.shop.noteTaken(next.Registers[formatKey])
 		return next, !reflect.DeepEqual(&next, &stored), err
 	})
 	return record, err

@@ -29,6 +29,10 @@ type codeTruth struct {
 	// printed are the runs that some ledger has had as opened. highest is the end of all that were ever taken.
 	printed map[string]code.Run
 	highest int64
+	// displaced has every run that was ever taken, and says whether one that clashes with it was printed afterwards.
+	// revived says that the loss of both places has brought back such a run, which Ordinal cannot see.
+	displaced map[namedRun]bool
+	revived   bool
 
 	// storeLost says that the store has lost something, and bothInDoubt that for a moment neither place vouched.
 	storeLost, bothInDoubt bool
@@ -40,7 +44,24 @@ type codeTruth struct {
 }
 
 func newCodeTruth() codeTruth {
-	return codeTruth{spends: map[redeem.Receipt]spend{}, epochs: map[redeem.Bitmap]int64{}, printed: map[string]code.Run{}}
+	return codeTruth{spends: map[redeem.Receipt]spend{}, epochs: map[redeem.Bitmap]int64{}, printed: map[string]code.Run{}, displaced: map[namedRun]bool{}}
+}
+
+type namedRun struct {
+	name string
+	code.Run
+}
+
+// clashes reports whether two runs give one campaign different numbers, or two campaigns the same.
+func (r namedRun) clashes(other namedRun) bool {
+	return r != other && (r.name == other.name || max(r.First, other.First) < min(r.End(), other.End()))
+}
+
+func (s *shop) noteTaken(register redeem.Register) {
+	for name, e := range register.Campaigns {
+		taken := namedRun{name, e.Run}
+		s.highest, s.displaced[taken] = max(s.highest, e.End()), s.displaced[taken]
+	}
 }
 
 // A spend is the step of a store that a success rests on.
@@ -112,13 +133,21 @@ func (s *shop) mayGoUnseen(w *win, lease time.Duration) bool {
 func (s *shop) checkNumbers(register redeem.Register) {
 	for _, name := range campaignNames {
 		e := register.Campaigns[name]
-		if !e.Opened || s.printed[name] == e.Run {
+		if !e.Opened || s.printed[name] == e.Run || s.revived {
 			continue
 		}
+		opened := namedRun{name, e.Run}
+		if s.revived = s.displaced[opened] && s.bothInDoubt; s.revived {
+			s.leftOut["an enabling that was cut short comes back"]++
+			return
+		}
 		for _, other := range slices.Sorted(maps.Keys(s.printed)) {
-			if run := s.printed[other]; other == name || max(run.First, e.First) < min(run.End(), e.End()) {
+			if run := s.printed[other]; opened.clashes(namedRun{other, run}) {
 				s.fail("%s: %s has %v, and %s had %v", renumbered, name, e.Run, other, run)
 			}
+		}
+		for taken, displaced := range s.displaced {
+			s.displaced[taken] = displaced || opened.clashes(taken)
 		}
 		s.printed[name] = e.Run
 	}

@@ -86,6 +86,10 @@ var shownNear = map[string]string{
 	"a history waits for a long lease":            "146",
 	"an old backup may be of another branch":      "115",
 	"a new history waits for checkpoints":         "2232",
+	"later campaigns start above the skip":        "2022",
+	"an epoch is above those that are forgotten":  "393",
+	"a long lease is waited for":                  "1771",
+	"a new ledger takes in the bitmaps' progress": "269",
 	"an answer skips from another system's count": "582",
 }
 
