@@ -185,13 +185,18 @@ func (k *Keeper[C]) whileUnstamped(ctx context.Context, c *Config[C], read Heade
 	return refusal
 }
 
-// absorb adds what other places hold to a ledger.
+// absorb adds what other places hold to a ledger. A store can have content that no header lists, and a ledger that got
+// its first from there would pass for the first release's. So the member is listed along with it.
 func (k *Keeper[C]) absorb(ledger *Entry[C], others ...Entry[C]) error {
+	blank := !k.rules.Used(ledger.Content)
 	for _, other := range others {
 		ledger.Past = ledger.with(other.Past)
 		if err := k.rules.Merge(&ledger.Content, other.Content, IntoLedger); err != nil {
 			return err
 		}
+	}
+	if blank && k.rules.Used(ledger.Content) {
+		ledger.Members = union(ledger.Members, []Member{k.member})
 	}
 	return nil
 }

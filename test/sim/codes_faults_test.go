@@ -37,6 +37,7 @@ var plantedInCodes = []bug{
 	{"a new ledger takes in the bitmaps' progress", "redeem/keeper.go", "entry.Content.raise(bitmap, head.Progress)", "_, _ = bitmap, head", redeemedTwice},
 	{"a format with an earlier life is not new", "redeem/keeper.go", "c.Group.HasData = func", "c.Group.StartEmptyUntil = time.Time{}\nc.Group.HasData = func", redeemedTwice},
 	{"a second keeper of codes waits", "redeem/keeper.go", "c.Group.Sound = func", "c.Group.Store.Pulse = nil\nc.Group.Sound = func", twoKeepers},
+	{"a waiting ledger is not the first release's", "recovery/establish.go", "if blank && k.rules.Used(ledger.Content) {", "if blank && false {", twoKeepers},
 	{"a forgotten campaign waits for its pin", "redeem/enrol.go", "if slices.Contains(r.Forgotten, c.Name) && c.PublicCode == \"\" {", "if false {", renumbered},
 	{"an epoch is above those that are forgotten", "redeem/rules.go", "Progress{Epoch: epochAfter(tally.Epoch, now)}", "tally.Progress", redeemedTwice},
 	{"later campaigns start above the skip", "redeem/rules.go", "register.next(f.Range) + skip", "register.next(f.Range)", renumbered},

@@ -13,6 +13,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -88,6 +89,7 @@ var shownNear = map[string]string{
 	"a new history waits for checkpoints":         "2232",
 	"later campaigns start above the skip":        "2022",
 	"an epoch is above those that are forgotten":  "393",
+	"a waiting ledger is not the first release's": "2168",
 	"a long lease is waited for":                  "1771",
 	"a new ledger takes in the bitmaps' progress": "269",
 	"an answer skips from another system's count": "582",
@@ -105,7 +107,7 @@ func (b bug) flags() []string {
 		test = "TestJournalSeeds"
 	case b.file == "seq/scrambled.go":
 		test = "TestScramblingSeeds"
-	case pkg == "redeem":
+	case slices.Contains(plantedInCodes, b), pkg == "redeem":
 		return []string{"-test.run", test, "-codes", "-seed", cmp.Or(shownNear[b.rule], "1")}
 	}
 	var kinds []string
