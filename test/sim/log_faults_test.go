@@ -144,9 +144,11 @@ func (o *site) observe() {
 	}
 }
 
-// skipDue reports whether a person's skip has yet to be applied. A further loss would make it untrue.
+// skipDue reports whether a person's skip has yet to be applied to the store that it was reckoned from. A further loss would make it untrue.
 func (o *site) skipDue() bool {
-	return slices.ContainsFunc(o.clusters(), func(c *logCluster) bool { return o.skip != nil && c.ledger.content.Loss.Token == o.acceptLoss })
+	return slices.ContainsFunc(o.clusters(), func(c *logCluster) bool {
+		return o.skip != nil && (c.ledger.content.Loss.Token == o.acceptLoss || c.ledger.content.Content.Loss == o.acceptLoss)
+	})
 }
 
 func (o *site) loseStore(how fault) bool {
