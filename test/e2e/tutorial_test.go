@@ -29,7 +29,7 @@ func tutorial(t team) {
 	// The commands name no namespace, so they get a context that does.
 	kubeconfig := filepath.Join(dir, "kubeconfig")
 	require.NoError(t, os.WriteFile(kubeconfig, []byte(t.kubectl("config view --minify --flatten")), 0o600))
-	t.kubectl("--kubeconfig %s config set-context --current --namespace %s", kubeconfig, t.namespace)
+	sh(t.T, "kubectl --kubeconfig %s config set-context --current --namespace %s", kubeconfig, t.namespace)
 
 	shell := exec.CommandContext(t.Context(), "sh", "-ec", commands)
 	shell.Dir, shell.Env = dir, append(os.Environ(),
