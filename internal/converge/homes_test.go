@@ -55,20 +55,32 @@ func (w *world) on(ledger string, more ...string) string {
 	return w.manifests("ledger: {backend: "+ledger+"}", append(more, ledger)...)
 }
 
-// take asks for more numbers than the ledger allows so far.
-func (w *world) take(s *allocator.Service) error {
-	const count = 1000
-	var (
-		runs []seq.Run
-		err  error
-	)
-	for left := s.Status().Keys[0].Headroom + count; left >= 0 && err == nil; left -= count {
-		runs, err = s.Reserve(w.Context(), "k", "", count, runs)
-	}
+const batch = 1000
+
+func (w *world) takeBatch(s *allocator.Service) ([]seq.Run, error) {
+	runs, err := s.Reserve(w.Context(), "k", "", batch, nil)
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.issued = append(w.issued, runs...)
+	return runs, err
+}
+
+// take asks for more numbers than the replica knows to be allowed, so that it has to go to the ledger.
+func (w *world) take(s *allocator.Service) (err error) {
+	for left := s.Status().Keys[0].Headroom + batch; left >= 0 && err == nil; left -= batch {
+		_, err = w.takeBatch(s)
+	}
 	return err
+}
+
+// takeBeyond asks until the numbers have passed a ceiling. take may stop short of it, if another replica has raised it.
+func (w *world) takeBeyond(s *allocator.Service, ceiling seq.Tick) {
+	w.Helper()
+	for reached := seq.Number(0); reached <= seq.Number(ceiling); {
+		runs, err := w.takeBatch(s)
+		require.NoError(w, err)
+		reached = runs[0].First
+	}
 }
 
 func (w *world) awaitNumbers(s *allocator.Service) {
@@ -248,7 +260,7 @@ func addedChangedAndRemoved(w *world) {
 	for i, manifests := range []string{w.on("pg"), w.on("again"), w.on("my"), w.on("pg"), w.manifests("")} {
 		before := c.window().Ceiling
 		c.apply(manifests + coupons)
-		require.NoError(w, w.take(a))
+		w.takeBeyond(a, before)
 		assert.Greater(w, c.window().Ceiling, before)
 		_, err := a.Redeem(w.Context(), allocator.Attempt{Format: "coupon", Code: codes[i], RequestID: rand.Text()})
 		require.NoError(w, err)
@@ -278,7 +290,7 @@ func waitsForEveryPod(w *world) {
 	require.NoError(w, b.Apply(c.encoded))
 	c.apply(w.on("pg"))
 	before := c.window().Ceiling
-	require.NoError(w, w.take(b))
+	w.takeBeyond(b, before)
 	assert.Greater(w, c.window().Ceiling, before, "it has followed the ledger")
 }
 
