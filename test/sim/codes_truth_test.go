@@ -59,8 +59,10 @@ func (r namedRun) clashes(other namedRun) bool {
 
 func (s *shop) noteTaken(register redeem.Register) {
 	for name, e := range register.Campaigns {
-		taken := namedRun{name, e.Run}
-		s.highest, s.displaced[taken] = max(s.highest, e.End()), s.displaced[taken]
+		s.highest = max(s.highest, e.End())
+		if taken := (namedRun{name, e.Run}); !s.displaced[taken] {
+			s.displaced[taken] = false // This lists the run, so that a later clash marks it.
+		}
 	}
 }
 
