@@ -118,6 +118,7 @@ func (o *site) try(kind fault, inject func()) bool {
 }
 
 // unseen reports whether some ledger and the store have both forgotten a mark, while one of them still vouches.
+// A ledger that has gone back into a hold is as good as vouching, if the manifest still has the answer.
 func (o *site) unseen() bool {
 	knows := func(e logEntry) bool {
 		merged := e.Content
@@ -125,7 +126,7 @@ func (o *site) unseen() bool {
 		return merged.Mark == e.Content.Mark
 	}
 	return slices.ContainsFunc(o.clusters(), func(c *logCluster) bool {
-		ledger, store := c.vouches(), o.primary.vouches()
+		ledger, store := c.vouches() || c.awaitsAnswer(o.acceptLoss), o.primary.vouches()
 		return (ledger || store) && (!ledger || !knows(c.ledger.content)) && (!store || !knows(o.primary.copied.content))
 	})
 }

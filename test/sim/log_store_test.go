@@ -43,6 +43,14 @@ func (v *logServer) vouches() bool { return vouches(v.copied.content, v.life) }
 
 func (c *logCluster) vouches() bool { return vouches(c.ledger.content, c.ledger.life) }
 
+// awaitsAnswer reports whether the ledger is held for the loss with that token.
+func (c *logCluster) awaitsAnswer(token string) bool {
+	e := c.ledger.content
+	e.Run = c.ledger.life
+	loss, held := e.OpenLoss()
+	return held && loss.Token == token
+}
+
 func vouches(e logEntry, life recovery.Life) bool {
 	e.Run = life
 	return e.Vouches()
