@@ -49,6 +49,8 @@ func (l *Log[T]) distrust() {
 // A sighting is where a transaction saw the log end.
 type sighting struct {
 	head Mark
+	// readIn is the store's run, if the transaction appended nothing.
+	readIn Run
 	// from, if set, is a mark that the same transaction found in the chain. The rest is then what it found besides.
 	from   *Mark
 	losses []PastLoss
@@ -57,12 +59,21 @@ type sighting struct {
 
 func (tx *Tx[T]) sighting() *sighting {
 	s := &sighting{head: tx.head.mark(), from: &tx.known.Mark, losses: tx.losses}
-	_, s.run = tx.rows.Head()
+	if _, s.run = tx.rows.Head(); len(tx.appended) == 0 {
+		s.readIn = s.run
+	}
 	if loss, open := tx.OpenLoss(); open {
 		s.loss = loss
 	}
 	return s
 }
+
+// end returns a sighting that only a new look at the store can confirm.
+func (s *sighting) end() *sighting { return &sighting{head: s.head, readIn: s.readIn} }
+
+// mayBeConfirmedIn reports whether a store in some run can confirm s. A server that is behind has a part of the true chain, so what was
+// only read from it would pass on any other. New events would not, and their transaction must not be run again if it took effect.
+func (s *sighting) mayBeConfirmedIn(run Run) bool { return s.readIn == "" || s.readIn == run }
 
 // A receipt asks whether the events of a sighting are confirmed. The exchange fills in the answer.
 type receipt struct {
@@ -201,7 +212,7 @@ func (l *Log[T]) compare(ctx context.Context, c *Config, r *Record, receipts []*
 		}
 		for _, receipt := range receipts {
 			// In a later epoch, the events may be there and yet have been taken back.
-			if receipt.confirmed = false; receipt.sighting != nil && receipt.head.Epoch == tx.head.Epoch {
+			if receipt.confirmed = false; receipt.sighting != nil && receipt.head.Epoch == tx.head.Epoch && receipt.mayBeConfirmedIn(f.run) {
 				receipt.confirmed, _ = tx.has(receipt.head) // all that it reads has been fetched
 			}
 		}

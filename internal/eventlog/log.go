@@ -115,27 +115,27 @@ func (l *Log[T]) Append(ctx context.Context, change Change[T]) error {
 		case change.Hasty:
 			return c, nil
 		}
-		return c, l.confirm(ctx, &sighting{head: c.seen.head})
+		return c, l.confirm(ctx, c.seen.end())
 	})
 }
 
 // View runs look, which must not append, and returns its error once all that it has seen is confirmed. It may run it several times.
 func (l *Log[T]) View(ctx context.Context, look func(*Tx[T]) error) error {
 	return l.confirmed(ctx, Change[T]{}, func() (*call[T], error) {
-		c, known, shown, head := &call[T]{Change: Change[T]{Apply: look}}, l.ledger(), l.lastShown(), Mark{}
+		c, known, shown := &call[T]{Change: Change[T]{Apply: look}}, l.ledger(), l.lastShown()
 		err := l.view(ctx, l.config.Load(), func(ctx context.Context, rows Rows) error {
 			tx, err := l.begin(ctx, rows, known, shown, nil)
 			if err != nil {
 				return err
 			}
 			c.run(tx)
-			head = tx.head.mark()
+			c.seen = tx.sighting()
 			return tx.failure
 		})
 		if err != nil {
 			return nil, err
 		}
-		return c, l.confirm(ctx, &sighting{head: head})
+		return c, l.confirm(ctx, c.seen.end())
 	})
 }
 

@@ -9,6 +9,7 @@ var plantedInJournals = []struct {
 }{
 	{bug{"an answer waits for the ledger", "eventlog/commit.go", "return l.confirmOrLease(context.Background(), seen)", "_ = seen\nreturn nil", vanished}, []fault{rollback, rewind}},
 	{bug{"a mark is known by its digest", "eventlog/tx.go", "e.digest == m.Digest", "e != nil", issuedTwice}, []fault{splitBrain, healing, rewind, backupReturns}},
+	{bug{"a read is confirmed in the same run", "eventlog/confirm.go", "s.readIn == \"\" || s.readIn == run", "s.readIn == run || true", vanished}, nil},
 	{bug{"an accepted loss skips what is missing", "eventlog/loss.go", "tx.now, e.Missing, e.Horizon, 0", "tx.now, 0, e.Horizon, 0", issuedTwice}, []fault{rollback, answering}},
 	{bug{"a second loss includes the first", "eventlog/loss.go", "ledger.Mark.Missing + max(0, ledger.Mark.Count-shared)", "max(0, ledger.Mark.Count-shared)", issuedTwice}, []fault{secondLoss, answering}},
 	{bug{"an old backup may be of another branch", "eventlog/loss.go", "append(losses, loss), min(shared, loss.Kept)", "append(losses, loss), shared", issuedTwice}, []fault{rollback, backupReturns, answering}},

@@ -93,6 +93,7 @@ var shownNear = map[string]string{
 	"a long lease is waited for":                  "1771",
 	"a new ledger takes in the bitmaps' progress": "269",
 	"an answer skips from another system's count": "582",
+	"a read is confirmed in the same run":         "171417",
 }
 
 // flags returns those of a simulation that is likely to show b.
