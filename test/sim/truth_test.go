@@ -113,7 +113,12 @@ func (c *cluster) observeLedger(p *partition, copied *entry) {
 	case len(c.clusters) > 1 && (p.term > 0 || len(p.reached) > 0) && l.damage == intact && (!c.looksReleased(p) || p.term > 0 && len(c.keepers(p)) == 0):
 		l.damage = lost // another cluster has the partition
 	}
-	l.mayHold = l.mayHold || (l.damage != intact || l.outranked) && !c.storeWhole(p) || c.mayNotStart(p)
+	// A second cluster knows no more than a first that is held, even of a partition that has yet to serve.
+	firstIsHeld := slices.ContainsFunc(c.clusters, func(other *cluster) bool {
+		_, held := other.ledgerOf(p.slot).OpenLoss()
+		return other != c && held && p.term == 0
+	})
+	l.mayHold = l.mayHold || (l.damage != intact || l.outranked || firstIsHeld) && !c.storeWhole(p) || c.mayNotStart(p)
 	if loss, held := e.OpenLoss(); held && loss != was.Loss {
 		if c.holds++; !l.mayHold {
 			c.needless++
