@@ -85,6 +85,8 @@ func TestSoak(t *testing.T) {
 		s.reviewLogs()
 	}
 	s.awaitRedemptions()
+	// The audits read thousands of rows a call. Beside a load that fills the machine, they would measure that load.
+	stop()
 	for _, c := range s.clerks {
 		c.audit()
 	}
