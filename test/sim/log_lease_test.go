@@ -101,6 +101,8 @@ func (o *site) mayGoUnseen(a, b *reply) bool {
 	return slices.ContainsFunc(o.storeLosses, func(loss storeLoss) bool {
 		inPlace := loss.how == wipe || loss.how == rewind || loss.how == tableRestored
 		switch {
+		case loss.how == splitBrain && a.ended < a.reportedAt && during(o.acceptedAt) && loss.from <= o.acceptedAt && a.began <= loss.to:
+			return true // The person did not end the split first, and so gave up whatever the other server still took on a lease.
 		case loss.to < a.began || loss.from > b.ended, waitedFor && !inPlace:
 			return false
 		case loss.from <= a.reportedAt && (b.onLease || a.onLease && b.began <= a.reportedAt):
